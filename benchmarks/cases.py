@@ -193,7 +193,7 @@ def sinkeras_dialogues(out):
 
     train, dev = load_swda("train"), load_swda("dev")
     part = train[train["dialogue"].isin(train["dialogue"].unique()[::6])]
-    tagger = sinkeras.DialogueActTagger("sin-ld", "glove", "paper")
+    tagger = sinkeras.DialogueActTagger("sin-ld", "glove", "paper", validate_every=None)
     result = timed_fit(tagger, part, dev, 1)
     result["epoch"] *= len(train) / len(part)
     tagger.save(out)

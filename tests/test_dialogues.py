@@ -150,3 +150,16 @@ def test_the_default_learns_two_tags_or_more(names):
     tagger = DialogueActTagger(learning_rate=0.05, embedding_size=6, units=6)
     tagger.fit(table, table, epochs=25, verbose=False)
     assert tagger.predict(table)["prediction"].tolist() == names * 9
+
+
+def test_the_papers_recipe_validates_after_every_ten_batches_of_three_dialogues():
+    table = pd.DataFrame(
+        {
+            "dialogue": np.repeat(range(75), 2),
+            "text": ["is it?", "yes"] * 75,
+            "label": ["question", "answer"] * 75,
+        }
+    )
+    tagger = DialogueActTagger("lstm", recipe="paper", embedding_size=3, units=3)
+    tagger.fit(table, table[:4], epochs=2, verbose=False)
+    assert tagger.history["step"].tolist() == [10, 20, 25, 35, 45, 50]

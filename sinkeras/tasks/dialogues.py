@@ -54,6 +54,7 @@ class DialogueActTagger(Task):
             "sum_loss": True,
             "batch_size": 3,
             "epochs": 30,
+            "validate_every": 10,
             "max_words": 10_000,
             "add_words": False,
             "extra_words": 0,
