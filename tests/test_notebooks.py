@@ -64,6 +64,15 @@ def test_the_opening(name):
 
 
 @each_notebook
+@pytest.mark.parametrize("form", [solved, unsolved])
+def test_sinkeras_is_imported_before_keras(name, form):
+    """Else its settings come too late: on Intel, TensorFlow is slow and noisy."""
+    code = "\n".join(cell.source for cell in form(name) if cell.cell_type == "code")
+    order = re.findall(r"^(?:from|import) (sinkeras|keras)\b", code, re.MULTILINE)
+    assert order[0] == "sinkeras"
+
+
+@each_notebook
 def test_links_lead_to_notebooks(name):
     text = "".join(x.source for x in solved(name) if x.cell_type == "markdown")
     assert set(re.findall(r"\]\((\w+\.ipynb)\)", text)) <= set(NAMES)
@@ -175,12 +184,3 @@ def test_recorded_runs_are_labelled_and_may_be_missing(tmp_path, capsys):
     assert table.loc["sin"].tolist() == [2, "0.600", "0.600 to 0.600", "0.657"]
     assert table.loc["random"].tolist() == [0, "not run", "", ""]
     assert re.match(r"Recorded runs.*\nWord vectors: few.txt", capsys.readouterr().out)
-
-
-def test_notebooks_import_sinkeras_before_keras(request):
-    """Else its settings come too late: on Intel, TensorFlow is slow and noisy."""
-    for path in request.config.rootpath.glob("notebooks/**/0*.ipynb"):
-        cells = nbformat.read(path, as_version=4).cells
-        code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
-        order = re.findall(r"^(?:from|import) (sinkeras|keras)\b", code, re.MULTILINE)
-        assert order[0] == "sinkeras", path.name
