@@ -8,6 +8,8 @@ score moves by a point between validations, so compare the best epoch's mean.
 
 import argparse
 
+from speed import header, row
+
 import sinkeras
 from sinkeras.datasets.swda import load_swda
 
@@ -26,8 +28,7 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     train, dev = load_swda("train"), load_swda("dev")
-    print("| Choice | Best epoch | Its mean | Its deviation | Best score |")
-    print("| --- | --- | --- | --- | --- |")
+    header("Choice", "Best epoch", "Its mean", "Its deviation", "Best score")
     for name in args.choices or CHOICES:
         settings = {"patience": 5, "validate_every": 50, **CHOICES[name]}
         tagger = sinkeras.DialogueActTagger(
@@ -36,8 +37,9 @@ if __name__ == "__main__":
         curve = tagger.fit(train, dev, verbose=False).history
         scores = 100 * curve.set_index("epoch")["val_accuracy"]
         epoch = scores.groupby("epoch").mean().idxmax()
-        print(
-            f"| `{name}` | {epoch} of {scores.index[-1]} | {scores[epoch].mean():.1f} "
-            f"| {scores[epoch].std():.1f} | {scores.max():.1f} |",
-            flush=True,
+        figures = scores[epoch].mean(), scores[epoch].std(), scores.max()
+        row(
+            f"`{name}`",
+            f"{epoch} of {scores.index[-1]}",
+            *(f"{x:.1f}" for x in figures),
         )

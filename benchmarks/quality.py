@@ -8,6 +8,7 @@ Each variant is trained with three seeds by the paper's recipe, but shorter.
 import argparse
 
 import numpy as np
+from speed import header, row
 
 import sinkeras
 from sinkeras.datasets.wikiqa import load_wikiqa
@@ -23,8 +24,7 @@ if __name__ == "__main__":
     parser.add_argument("--epochs", type=int, default=2)
     epochs = parser.parse_args().epochs
     train, dev = load_wikiqa("train"), load_wikiqa("dev")
-    print("| SIN | Best MAP, seeds 0, 1, 2 | Mean | Mean of the last epoch |")
-    print("| --- | --- | --- | --- |")
+    header("SIN", "Best MAP, seeds 0, 1, 2", "Mean", "Mean of the last epoch")
     for name, settings in VARIANTS.items():
         curves = [
             sinkeras.PairClassifier(
@@ -37,7 +37,4 @@ if __name__ == "__main__":
         best = [curve["val_map"].max() for curve in curves]
         late = [curve["val_map"][curve["epoch"] == epochs].mean() for curve in curves]
         each = ", ".join(f"{score:.3f}" for score in best)
-        print(
-            f"| {name} | {each} | {np.mean(best):.3f} | {np.mean(late):.3f} |",
-            flush=True,
-        )
+        row(name, each, f"{np.mean(best):.3f}", f"{np.mean(late):.3f}")
