@@ -131,7 +131,7 @@ EXPERIMENT = Experiment(
             "sin-conv",
             "sin-conv-window-3",
             by=-0.017,
-            text="a window of 3 gains little over 2 (under 0.017)",
+            text="a window of 2 beats 3, or trails it by under 0.017",
         ),
         _claim(
             text="more convolution layers gain little",
