@@ -183,6 +183,42 @@ def test_the_interval_is_scipys_paired_bootstrap(toy, tmp_path):
         interval("toy", "a", "accuracy", "good", "near", tmp_path)
 
 
+def write_runs(folder, model, runs):
+    for seed, sums in enumerate(runs):
+        path = record_path(folder, "toy", "a", model, seed)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        units = {"accuracy": {"sums": list(sums), "counts": [1] * len(sums)}}
+        path.write_text(
+            json.dumps({"seed": seed, "data": {"test": ""}, "units": units})
+        )
+
+
+def test_the_interval_with_seeds_drawn_matches_a_loop(toy, tmp_path):
+    rng = np.random.default_rng(2)
+    shared = rng.random(30)
+    a, b = (
+        shared + 0.1 * rng.random((k, 1)) + 0.1 * rng.random((k, 30)) for k in (5, 3)
+    )
+    write_runs(tmp_path, "good", a)
+    write_runs(tmp_path, "near", b)
+    gaps = []
+    for _ in range(10_000):
+        units = rng.integers(30, size=30)
+        first, second = (rng.choice(x, len(x))[:, units].mean() for x in (a, b))
+        gaps.append(first - second)
+    gap = interval("toy", "a", "accuracy", "good", "near", tmp_path, draw_seeds=True)
+    assert gap.value == pytest.approx(a.mean() - b.mean())
+    assert gap[1:] == pytest.approx(np.percentile(gaps, [2.5, 97.5]), abs=0.002)
+
+
+def test_one_lucky_seed_makes_no_claim_hold(toy, tmp_path):
+    write_runs(tmp_path, "good", [[0.9] * 20, [0.4] * 20, [0.4] * 20])
+    write_runs(tmp_path, "near", [[0.5] * 20])
+    assert interval("toy", "a", "accuracy", "good", "near", tmp_path).low > 0
+    verdict, gap = judge("toy", claim("good", "near"), tmp_path)
+    assert verdict == "within noise" and gap.low == pytest.approx(-0.1)
+
+
 def test_verdicts(toy, tmp_path):
     assert judge("toy", claim("good", "poor"), tmp_path) == ("not run yet", None)
     reproduce("toy", tmp_path)

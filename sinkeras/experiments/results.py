@@ -64,20 +64,27 @@ def interval(
     model: str,
     minus: str | None = None,
     folder: Folder = RECORDED,
+    draw_seeds: bool = False,
 ) -> Estimate:
     """A system's test score, or its gap to the system `minus`, with an interval.
 
     The interval is a percentile bootstrap over the test set's questions, dialogues
     or chats, paired for a gap. Each is first averaged over the recorded seeds, so
-    the interval tells what another test set might give, not what other seeds might.
+    the interval tells what another test set might give. With `draw_seeds`, every
+    draw also resamples each system's seeds, to tell what other seeds might give too.
     """
     systems = [_records(task, dataset, x, folder) for x in (model, minus) if x]
     if len({record["data"]["test"] for records in systems for record in records}) > 1:
         raise ValueError(f"The runs of {model} and {minus} differ in their test data.")
     units = systems[0][0]["units"]
     counts = units[check_choice("metric", metric, units)]["counts"]
-    means = [np.mean([x["units"][metric]["sums"] for x in s], axis=0) for s in systems]
-    return bootstrap(means[0] - means[1] if minus else means[0], counts)
+    terms = [
+        sign * np.array([record["units"][metric]["sums"] for record in records])
+        for sign, records in zip((1, -1), systems, strict=False)
+    ]
+    if draw_seeds:
+        return _bootstrap(terms, counts)
+    return bootstrap(sum(term.mean(axis=0) for term in terms), counts)
 
 
 def bootstrap(sums: ArrayLike, counts: ArrayLike = 1) -> Estimate:
@@ -87,24 +94,37 @@ def bootstrap(sums: ArrayLike, counts: ArrayLike = 1) -> Estimate:
         >>> bootstrap([0, 1])
         Estimate(value=0.5, low=0.0, high=1.0)
     """
-    sums, counts = np.broadcast_arrays(sums, counts)
-    rng, shape = np.random.default_rng(0), (_AT_ONCE, len(sums))
-    draws = (rng.integers(len(sums), size=shape) for _ in range(_RESAMPLES // _AT_ONCE))
-    values = [sums[draw].sum(axis=1) / counts[draw].sum(axis=1) for draw in draws]
-    low, high = np.percentile(values, [2.5, 97.5])
-    return Estimate(float(sums.sum() / counts.sum()), float(low), float(high))
+    return _bootstrap([np.atleast_2d(sums)], counts)
+
+
+def _bootstrap(terms: list[np.ndarray], counts: ArrayLike) -> Estimate:
+    """For a sum of terms (seeds, units), which share their units but no seeds."""
+    n = terms[0].shape[1]
+    counts, values = np.broadcast_to(counts, n), []
+    units, seeds = map(np.random.default_rng, (0, 1))
+    for _ in range(_RESAMPLES // _AT_ONCE):
+        draws = units.integers(n, size=(_AT_ONCE, n))
+        times = np.array([np.bincount(draw, minlength=n) for draw in draws], float)
+        total = np.zeros(_AT_ONCE)
+        for term in terms:
+            by_seed = np.einsum("su,du->sd", term, times)
+            drawn = seeds.integers(len(term), size=by_seed.shape)
+            total += np.take_along_axis(by_seed, drawn, axis=0).mean(axis=0)
+        values.append(total / (times * counts).sum(axis=1))
+    value = sum(term.mean(axis=0) for term in terms).sum() / counts.sum()
+    return Estimate(float(value), *np.percentile(values, [2.5, 97.5]).tolist())
 
 
 def judge(
     task: str, claim: Claim, folder: Folder = RECORDED
 ) -> tuple[str, Estimate | None]:
-    """The verdict on a claim, and the gap that it rests on."""
+    """The verdict on a claim, and the gap that it rests on, with the seeds drawn."""
     pair = (claim.better, claim.worse)
     if claim.untestable:
         return "cannot be tested here", None
     if not all(read_records(task, claim.dataset, model, folder) for model in pair):
         return "not run yet", None
-    gap = interval(task, claim.dataset, claim.metric, *pair, folder)
+    gap = interval(task, claim.dataset, claim.metric, *pair, folder, draw_seeds=True)
     return verdict(gap, claim.by), gap
 
 

@@ -6,7 +6,7 @@ from statistics import mean, median, stdev
 from sinkeras.experiments import experiment
 from sinkeras.experiments.plan import Claim
 from sinkeras.experiments.records import Folder, Record, read_records
-from sinkeras.experiments.results import judge, recorded_tasks
+from sinkeras.experiments.results import Estimate, interval, judge, recorded_tasks
 
 Row = dict[str, str]
 _NAMES = {"map": "MAP", "mrr": "MRR", "wikiqa": "WikiQA", "swda": "SwDA"}
@@ -75,20 +75,22 @@ def claims_table(task: str, claims: Sequence[Claim], folder: Folder) -> str:
         text = claim.text or f"`{claim.better}` beats `{claim.worse}`"
         if len(plan.datasets) > 1:
             text = f"{label(claim.dataset)}: {text}"
-        theirs = ours = bounds = test = ""
+        theirs = ours = fixed = drawn = test = ""
+        pair = (claim.better, claim.worse)
         if claim.untestable:
             verdict += f": {claim.untestable}"
         else:
-            pair = (claim.better, claim.worse)
             first, second = (plan.paper(x, claim.dataset, metric) for x in pair)
             theirs = _number(first - second, metric, "+") if first and second else ""
         if gap:
-            ours, low, high = (_number(x, metric, "+") for x in gap)
-            bounds = f"{low} to {high}"
+            ours, drawn = _number(gap.value, metric, "+"), _bounds(gap, metric)
+            fixed = _bounds(
+                interval(task, claim.dataset, metric, *pair, folder), metric
+            )
             test = _sign_tests(task, claim, folder) if claim.sign_test else ""
         row = {"Claim": text, "Metric": label(metric), "Paper's gap": theirs}
-        row |= {"Our gap": ours, "95% interval": bounds, "Sign test by seed": test}
-        rows.append(row | {"Verdict": verdict})
+        row |= {"Our gap": ours, "95% interval": fixed, "With seeds drawn": drawn}
+        rows.append(row | {"Sign test by seed": test, "Verdict": verdict})
     return _markdown(rows)
 
 
@@ -127,6 +129,10 @@ def _sign_tests(task: str, claim: Claim, folder: Folder) -> str:
 def _number(value: float | None, metric: str, sign: str = "") -> str:
     digits = 3 if scale(metric) == 1 else 1
     return "" if value is None else f"{value * scale(metric):{sign}.{digits}f}"
+
+
+def _bounds(gap: Estimate, metric: str) -> str:
+    return f"{_number(gap.low, metric, '+')} to {_number(gap.high, metric, '+')}"
 
 
 def _mean(
