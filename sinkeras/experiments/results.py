@@ -111,7 +111,7 @@ def _bootstrap(terms: list[np.ndarray], counts: ArrayLike) -> Estimate:
             drawn = seeds.integers(len(term), size=by_seed.shape)
             total += np.take_along_axis(by_seed, drawn, axis=0).mean(axis=0)
         values.append(total / (times * counts).sum(axis=1))
-    value = sum(term.mean(axis=0) for term in terms).sum() / counts.sum()
+    value = sum(term.mean(axis=0).sum() for term in terms) / counts.sum()
     return Estimate(float(value), *np.percentile(values, [2.5, 97.5]).tolist())
 
 
